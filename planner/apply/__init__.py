@@ -1,0 +1,1 @@
+"""Observes the world, has the decisions made, and carries them out."""

@@ -1,0 +1,1 @@
+"""YAML files to frozen values, with the position of every key."""

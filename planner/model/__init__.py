@@ -1,0 +1,1 @@
+"""Frozen values that the other packages share. Nothing here does I/O or imports an array library."""

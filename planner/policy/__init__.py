@@ -1,0 +1,1 @@
+"""Named rules: values in, findings out."""

@@ -1,0 +1,1 @@
+"""The bytes of a raw file in, time stamps and arrays out."""

@@ -1,0 +1,1 @@
+"""Where raw files and manifests come from."""

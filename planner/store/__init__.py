@@ -1,0 +1,1 @@
+"""The registry and the Icechunk repositories on disk."""
