@@ -55,7 +55,7 @@ class Refusal(Exception):
 def closest(word: str, known: Iterable[str]) -> str | None:
     """The known word that `word` is most likely a misspelling of."""
     by_lower_case = {each.lower(): each for each in known}
-    matches = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.7)
+    matches = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.65)
     return by_lower_case[matches[0]] if matches else None
 
 

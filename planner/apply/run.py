@@ -39,7 +39,7 @@ def apply(project: Project, names: Sequence[str], progress: Progress) -> Plan:
     for name in set(names).difference(known):
         raise PlannerError(f"There is no manifest for {name!r}. {suggest(name, known)}")
     if project.settings is None or not known:
-        return Plan((), (), tuple(lint(project)))
+        return preview(project, progress)  # All findings, and no step.
     store = Store(project.settings.url)
     with (
         store.locked(lambda: progress.note(f"Waiting for another apply on {store.path}")),

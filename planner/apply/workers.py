@@ -11,6 +11,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from typing import Self
 
+_READER = "planner.apply.read"
+
 
 class Workers:
     """A pool that starts when it is first needed.
@@ -21,7 +23,7 @@ class Workers:
     def __init__(self, count: int) -> None:
         self.count = count
         self._context = multiprocessing.get_context("forkserver")
-        self._context.set_forkserver_preload(["planner.apply.read"])
+        self._context.set_forkserver_preload([_READER])
         self._pool: ProcessPoolExecutor | None = None
 
     def __enter__(self) -> Self:
@@ -32,7 +34,8 @@ class Workers:
             self._pool.kill_workers()
 
     def warm_up(self) -> None:
-        """Let the server do its imports while this process does its own."""
+        """Let the server import what writing needs too, while this process does its own imports."""
+        self._context.set_forkserver_preload([_READER, "zarr"])
         multiprocessing.forkserver.ensure_running()
 
     def map[T, R](

@@ -1,6 +1,5 @@
 """Parses YAML into plain data, guided by a schema so that text stays what was typed."""
 
-import math
 import warnings
 from pathlib import Path
 from typing import Any
@@ -115,7 +114,10 @@ class _Builder:
         if isinstance(node, SequenceNode):
             items = list(enumerate(node.value))
             self.positions |= {(*path, index): _where(self.file, item.start_mark) for index, item in items}
-            return [self.build(item, (*path, index), schema.get("items", {})) for index, item in items]
+            return [
+                self.build(item, (*path, index), schema.get("items", schema if "anyOf" in schema else {}))
+                for index, item in items
+            ]
         data = {}
         for name, (key, value) in self.pairs(node, len(path)).items():
             self.positions[*path, name] = _where(self.file, key.start_mark)
@@ -163,9 +165,9 @@ class _Builder:
             number = self.yaml.constructor.construct_object(node)
         except ValueError, IndexError:
             return text
-        if "anyOf" in schema and (str(number) != text or not math.isfinite(float(text))):
-            found = f"{text} could be text, or the number {number}."
-            self.findings.append(
-                self.finding(node, "ambiguous", found, f"Write '{text}' in quotes, or {number}.")
-            )
+        # Where text and numbers are both allowed, 1.10 or 007 must not lose their digits unnoticed.
+        if "anyOf" in schema and (str(number) != text or (tag == "int" and abs(number) >= 2**63)):
+            found = f"{text} would not be stored as typed."
+            remedy = f"Quote it if it is text: '{text}'. Write a number in its plain form: 1.1, not 1.10."
+            self.findings.append(self.finding(node, "ambiguous", found, remedy))
         return number

@@ -11,15 +11,20 @@ from numpy.typing import NDArray
 from planner.errors import Refusal
 from planner.model.contents import Kind
 from planner.readers.cf_time import to_instants
-from planner.readers.records import DTYPES, MISSING, Array, Values
+from planner.readers.records import DTYPES, MISSING, Array, Values, widen
 
 _ENCODING = {"_FillValue", "missing_value", "scale_factor", "add_offset", "_Unsigned", "_Encoding", "dtype"}
 _RANGES = ("valid_min", "valid_max", "valid_range", "actual_range")
+_DURATIONS = ("days", "hours", "minutes", "seconds", "milliseconds", "microseconds", "nanoseconds")
 _DROP = "List the variable under reader.drop."
 
 
 def is_time_like(attrs: dict[str, Any]) -> bool:
     return "since" in str(attrs.get("units", "")).lower()
+
+
+def _is_timedelta(attrs: dict[str, Any]) -> bool:
+    return str(attrs.get("dtype")).startswith("timedelta64")
 
 
 def plain(attrs: dict[str, Any]) -> dict[str, Any]:
@@ -60,6 +65,12 @@ def decode(name: str, dims: tuple[str, ...], raw: Values, attrs: dict[str, Any],
     if missing is None:
         return Array(dims, "text", raw, plain(kept))
     kind, values = _fill(name, numbers, missing)
+    if str(attrs.get("units")) in _DURATIONS:
+        # xarray leaves integers with such units unmasked, so an empty slot would read as -2^63.
+        wide: Kind = "float32" if kind in ("int16", "float32") else "float64"
+        kind, values = wide, widen(values, kind, wide)
+        if _is_timedelta(attrs):
+            kept["dtype"] = attrs["dtype"]
     return Array(dims, kind, values, plain(kept))
 
 
@@ -73,7 +84,7 @@ def _numbers(
     markers = [*_listed(attrs.get("missing_value")), *_listed(attrs.get("_FillValue"))]
     if "_FillValue" not in attrs and numbers.itemsize > 1 and not recast:
         markers.append(default_fillvals[numbers.dtype.str[1:]])
-    if numbers.dtype == np.int64 and (is_time_like(attrs) or "timedelta" in str(attrs.get("dtype"))):
+    if numbers.dtype == np.int64 and (is_time_like(attrs) or _is_timedelta(attrs)):
         markers.append(MISSING["instant"])  # xarray writes NaT so, without declaring it.
     missing = _marked(numbers, markers)
     if recast:

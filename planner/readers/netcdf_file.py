@@ -14,7 +14,6 @@ from planner.errors import Refusal
 from planner.readers.records import MAX_FILE_BYTES, Values
 
 _AGAIN = "Replace it with a whole copy, or list it under `exclude`."
-_NOT_NETCDF = -51  # NC_ENOTNC
 
 
 class RawVariable(Struct, frozen=True):
@@ -39,7 +38,7 @@ def load(data: bytes, drop: Set[str]) -> RawFile:
                 raise
             return _load_short(data, drop)
     except (OSError, RuntimeError, ValueError, AttributeError, IndexError, KeyError) as error:
-        if not (classic or data.startswith(b"\x89HDF")) or getattr(error, "errno", None) == _NOT_NETCDF:
+        if not (classic or data.startswith(b"\x89HDF")):
             found = f"This is not a netCDF file: it starts with {data[:16]!r}."
             raise Refusal("format", found, "List it under `exclude`, or narrow reader.files.") from None
         cause = getattr(error, "strerror", None) or str(error)
