@@ -21,6 +21,7 @@ from planner.times import UNIT_LENGTHS
 type StoredArray = AsyncArray[Any]
 
 _AXIS_CHUNK_ROWS = 2**18
+_MAX_CHUNK_BYTES = 2**27
 
 
 async def open_root(session: icechunk.Session) -> AsyncGroup:
@@ -92,7 +93,9 @@ async def write_layout(
             position = variable.dims.index(TIME)
             row_bytes = math.prod(chunks) // length * DTYPES[variable.kind].itemsize
             rows = definition.chunks.get(TIME) or axis.chunk_rows(row_bytes)
-            chunks[position] = _AXIS_CHUNK_ROWS if name == TIME else rows
+            chunks[position] = (
+                _AXIS_CHUNK_ROWS if name == TIME else min(rows, _MAX_CHUNK_BYTES // row_bytes or 1)
+            )
         created = await root.create_array(
             name,
             shape=shape,

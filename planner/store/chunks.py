@@ -1,6 +1,7 @@
 """The writer's worker side: assembles whole chunks from stored and spooled rows, and writes them."""
 
 import asyncio
+from typing import Any
 
 import icechunk
 import numpy as np
@@ -54,7 +55,7 @@ async def _write(task: Task) -> None:
         if values is not None:
             # Looking for an empty chunk costs zarr a pass over each; only a widened one can be all gap.
             writer = array.with_config({"write_empty_chunks": bool(chunk.spools)})
-            await writer.setitem(_rows(array, slice(chunk.first, chunk.stop)), values)
+            await writer.setitem(_rows(dims_of(array), slice(chunk.first, chunk.stop)), values)
 
     await asyncio.gather(*map(write, task.chunks))
 
@@ -66,8 +67,9 @@ async def _open(session: icechunk.Session, names: set[str]) -> dict[str, StoredA
     return dict(zip(names, await asyncio.gather(*map(root.get_array, names)), strict=True))
 
 
-def _rows(array: StoredArray, rows: slice) -> tuple[slice, ...]:
-    return (*[slice(None)] * dims_of(array).index(TIME), rows)
+def _rows(dims: tuple[str, ...], rows: slice | Values) -> tuple[Any, ...]:
+    """An index that takes these rows along time, and all of every other dimension."""
+    return (*[slice(None)] * dims.index(TIME), rows)
 
 
 async def _assemble(
@@ -75,25 +77,21 @@ async def _assemble(
 ) -> Values | None:
     """The chunk's new values, or None if they stay as they are."""
     dims, kind = dims_of(array), kind_of(array)
-    position = dims.index(TIME)
-    shape = [
-        chunk.stop - chunk.first if dim == TIME else size for dim, size in zip(dims, array.shape, strict=True)
-    ]
-    values = np.full(shape, MISSING[kind], DTYPES[kind])
-    changed = False
-    if source is not None and chunk.stored:
-        old = np.asarray(await source.getitem(_rows(source, slice(chunk.first, chunk.first + chunk.stored))))
-        values[_rows(array, slice(chunk.stored))] = widen(old, kind_of(source), kind)
-        changed = kind_of(source) != kind
-    before = (slice(None),) * position
+    parts = []
     for block in map(blocks.__getitem__, chunk.spools):
         low, high = block.slots.searchsorted((chunk.first, chunk.stop)).tolist()
-        if low == high or (new := block.series.get(chunk.variable)) is None:
-            continue
-        rows = new.values if new.dims == dims else new.values.transpose([new.dims.index(dim) for dim in dims])
-        first, last = int(block.slots[low]) - chunk.first, int(block.slots[high - 1]) - chunk.first
-        gapless = last - first == high - low - 1
-        slots = slice(first, last + 1) if gapless else block.slots[low:high] - chunk.first
-        values[*before, slots] = widen(rows[*before, low:high], new.kind, kind)
-        changed = True
-    return values if changed else None
+        if low < high and (new := block.series.get(chunk.variable)):
+            rows = new.values if new.dims == dims else new.values.transpose([*map(new.dims.index, dims)])
+            parts.append((block.slots[low:high], widen(rows[_rows(dims, slice(low, high))], new.kind, kind)))
+    if not parts and (source is None or kind_of(source) == kind):
+        return None
+    shape = list(array.shape)
+    shape[dims.index(TIME)] = chunk.stop - chunk.first
+    values = np.full(shape, MISSING[kind], DTYPES[kind])
+    if source is not None and chunk.stored:
+        old = await source.getitem(_rows(dims, slice(chunk.first, chunk.first + chunk.stored)))
+        values[_rows(dims, slice(chunk.stored))] = widen(np.asarray(old), kind_of(source), kind)
+    for slots, rows in parts:
+        first, stop = int(slots[0]) - chunk.first, int(slots[-1]) + 1 - chunk.first
+        values[_rows(dims, slice(first, stop) if stop - first == slots.size else slots - chunk.first)] = rows
+    return values

@@ -35,7 +35,7 @@ def open_dataset(
             session = read_session(path)
             if session and (record.status == "loaded" or written(read_entries(session))):
                 dataset: xarray.Dataset = xarray.open_zarr(session.store, consolidated=False, chunks=chunks)
-                return dataset
+                return dataset[sorted(dataset.variables, key=str)]  # Zarr lists them in no fixed order.
         if record.status == "loaded":
             raise PlannerError(f"The repository of {name} is missing from {path}. Restore it from a backup.")
     raise PlannerError(f"{name} has no published data yet. `planner plan` says what it waits for.")
