@@ -57,9 +57,10 @@ def test_the_documented_way_to_read_without_planner(project, python):
     (script,) = re.findall(
         r"```python\n(import json.*?)```", (CHECKOUT / "docs/store.md").read_text(), re.DOTALL
     )
-    script = script.replace("demo.met", "met") + (
-        "import importlib.util; assert not importlib.util.find_spec('planner')\n"
-        "print(list(dataset), dataset.v.values, dataset.time.values[-1].astype('M8[h]'))"
+    script = (
+        "import sys; sys.modules['planner'] = None\n"
+        + script.replace("demo.met", "met")
+        + ("print(list(dataset), dataset.v.values, dataset.time.values[-1].astype('M8[h]'))")
     )
     assert run(python, "-W", "error", "-c", script, cwd=project.root) == "['v'] [ 5. nan  6.] 2019-01-01T02\n"
 
