@@ -22,7 +22,7 @@ def backlog(project, days):
         project.file(f"{day:03}.nc", range(24 * day, 24 * day + 24))
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_backfill_resumes(project, number, tmp_path):
     backlog(project, 60)
     process = project.spawn("apply", env=os.environ | {"TMPDIR": str(tmp_path)})
@@ -69,6 +69,16 @@ def test_a_crash_costs_only_its_task():
             lambda each: workers.alone(signal.raise_signal, each, lambda _: "crashed"),
         )
         assert list(results) == [None, "crashed", *[None] * 8]
+
+
+def test_a_file_that_hangs_the_decoder_is_refused(project):
+    data = bytearray(project.file("a.nc", [0], format="NETCDF4").read_bytes())
+    heap = data.index(b"GCOL") + 16
+    data[heap : heap + 16] = bytes(16)  # HDF5 steps through a heap by its objects' sizes.
+    project.write("raw/a.nc", bytes(data))
+    project.file("b.nc", [1])
+    assert "a.nc for main+0: [crash]" in project.refusal()
+    assert_array_equal(project.open().v, [np.nan, 1])
 
 
 def test_spools_of_killed_runs_are_swept_and_live_ones_kept(tmp_path, monkeypatch):

@@ -109,6 +109,16 @@ def test_a_deleted_repository_is_not_rebuilt_silently(loaded):
         loaded.open()
 
 
+@pytest.mark.parametrize("part", ["chunks", "manifests", "snapshots"])
+def test_a_damaged_repository_is_a_clear_error(project, part):
+    for hour in range(20):
+        project.file(f"{hour}.nc", [hour])
+    project.run("apply")
+    for path in project.store.glob(f"repositories/*/{part}/*"):
+        path.write_bytes(path.read_bytes()[:50] + bytes(60) + path.read_bytes()[110:])
+    assert "restore the folder from a backup" in project.run("apply", exit=1)
+
+
 def test_a_lost_registry_is_made_again_without_loading_twice(loaded):
     loaded.write(".store/registry.json", "{")
     assert "is damaged" in loaded.run("apply", exit=1)

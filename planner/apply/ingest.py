@@ -137,7 +137,7 @@ def _layout_of(reading: Reading) -> Layout | None:
 
 
 def _crashed_reader(task: ReadTask) -> list[Reading | None]:
-    found = "The process that read this file crashed or ran out of memory."
+    found = "The process that read this file crashed, hung or ran out of memory."
     problem = Problem("crash", found, "Replace the file with a sound copy, or list it under `exclude`.")
     return [Reading(file, None, problem) for file, _ in task.files]
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -70,6 +71,7 @@ def main(directory: Path | None) -> None:
 
     Exit status: 0 fine; 1 findings, refused files or a failure; 2 wrong usage.
     """
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # End as cleanly as on Ctrl-C.
     if directory:
         os.chdir(directory)
 

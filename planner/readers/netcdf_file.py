@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from planner.errors import Refusal
 from planner.readers.records import MAX_FILE_BYTES, Values
+from planner.readers.watchdog import cpu_limit
 
 _AGAIN = "Replace it with a whole copy, or list it under `exclude`."
 
@@ -63,7 +64,9 @@ def _values(file: RawFile) -> dict[str, bytes]:
 
 
 def _load(data: bytes, drop: Set[str]) -> RawFile:
-    with warnings.catch_warnings(record=True, action="always") as caught:
+    # HDF5 loops for ever on some damage. Sound files open in milliseconds and decode at over 10 MB/s.
+    patience = 8 + min(len(data) / 500_000, 100)
+    with cpu_limit(patience), warnings.catch_warnings(record=True, action="always") as caught:
         dataset = netCDF4.Dataset("in-memory", memory=data)
     with dataset:
         # netCDF4 only warns of a variable whose type it cannot read.
@@ -84,10 +87,11 @@ def _load(data: bytes, drop: Set[str]) -> RawFile:
         if nbytes > MAX_FILE_BYTES:
             found = f"The file decodes to {nbytes:,} bytes; the limit is {MAX_FILE_BYTES:,}."
             raise Refusal("limit", found, "Split it along time, or list large variables under reader.drop.")
-        variables = {
-            name: RawVariable(dims[name], _read(each), each.__dict__) for name, each in wanted.items()
-        }
-        return RawFile(variables, dataset.__dict__)
+        with cpu_limit(patience + nbytes / 100_000):
+            variables = {
+                name: RawVariable(dims[name], _read(each), each.__dict__) for name, each in wanted.items()
+            }
+            return RawFile(variables, dataset.__dict__)
 
 
 def _width(variable: netCDF4.Variable[Any]) -> int:

@@ -56,9 +56,12 @@ def commit(session: icechunk.Session, message: str) -> None:
 def explained(path: Path) -> Iterator[None]:
     try:
         yield
-    except icechunk.IcechunkError as error:
+    except (icechunk.IcechunkError, RuntimeError) as error:
+        # A codec reports a damaged chunk as a plain RuntimeError.
+        if not isinstance(error, icechunk.IcechunkError) and "decompress" not in str(error):
+            raise
         cause = str(error).strip().partition("\n\n")[0]
         raise PlannerError(
             f"The repository {path} failed: {' '.join(cause.split())}. Check the disk's space and "
-            "permissions, and run the command again; what was committed stays."
+            "permissions and try again; if its files are damaged, restore the folder from a backup."
         ) from error
