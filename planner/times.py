@@ -95,7 +95,8 @@ _TIME_UNITS = re.compile(
     (?P<year>\d{1,4})[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)
     (?:(?:T|\s+)(?P<hour>\d\d?)(?::(?P<minute>\d\d?)(?::(?P<second>\d\d?(?:\.\d*)?))?)?)?
     \s*(?:Z|UTC|GMT)?
-    (?:(?:\s*(?P<sign>[-+])|\s+)(?P<zone_hour>\d\d?)(?::?(?P<zone_minute>\d\d))?)?
+    # Without a sign only zero is a zone: 0600 could be the time of day.
+    (?:\s*(?P<sign>[-+])(?P<zone_hour>\d\d?)(?::?(?P<zone_minute>\d\d))?|\s+00?(?::?00)?)?
     \s*(?:UTC|GMT)?\s*""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -101,6 +101,34 @@ def test_the_default_moves_once_the_new_instance_has_caught_up(loaded):
     assert loaded.open().attrs == {"new": True}
 
 
+@pytest.mark.parametrize(
+    ("files", "moves"),
+    [
+        ({"a.nc": [1]}, False),
+        ({"a.nc": [0]}, False),
+        ({"2019/a.nc": [0, 1]}, True),
+        ({"x.nc": [0], "y.nc": [1, 2]}, True),
+    ],
+)
+def test_catching_up_goes_by_times_not_by_names(loaded, files, moves):
+    (loaded.raw / "a.nc").unlink()
+    for name, hours in files.items():
+        loaded.file(name, hours, v=[9.0] * len(hours))
+    loaded.manifest(instance(default=False), instance(build=1))
+    assert ("it lacks rows of 1" in loaded.run("apply", exit=1)) != moves
+    assert loaded.open().v[0] == (9 if moves else 0)
+
+
+def test_the_documented_way_to_correct_a_file(loaded):
+    loaded.file("a-v2.nc", [0, 1], v=[8.0, 9.0])
+    instances = instance(default=False), instance(build=1)
+    loaded.manifest(*instances, exclude=["a.nc"])
+    assert "make main+1 the default" in loaded.run("apply", exit=1)
+    loaded.manifest(*instances, exclude=["a.nc", "a-v2.nc"])
+    loaded.run("apply")
+    assert_array_equal(loaded.open().v, [8, 9])
+
+
 def test_a_deleted_repository_is_not_rebuilt_silently(loaded):
     shutil.rmtree(loaded.store / "repositories")
     assert "[drift]" in loaded.run("apply", exit=1)

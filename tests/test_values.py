@@ -74,6 +74,35 @@ def test_text(project):
     assert dataset.v.values.tolist() == ["föö", "", "", "foobar"]
 
 
+def test_text_fill_values_are_missing(project):
+    strings = ("time", ["N/A", "ok"], {"missing_value": "N/A"})
+    characters = ("time n", np.frombuffer(b"---a-b", "S1").reshape(2, 3), {"_FillValue": b"-"})
+    flags = ("time", np.frombuffer(b" 1", "S1"), {"_FillValue": b" "})
+    project.file("a.nc", [0, 1], s=strings, c=characters, f=flags, format="NETCDF4")
+    project.run("apply")
+    assert [project.open()[name].values.tolist() for name in "scf"] == [["", "ok"], ["", "a-b"], ["", "1"]]
+
+
+def test_attributes_that_differ_only_in_spelling_are_shared(project):
+    position = {"lat": [1.0], "lon": ("time", [2.0], {"coordinates": 3, "bounds": [0.0, 3.0]})}
+    first = {"v": ("time", [1.0], {"units": "K", "coordinates": "lat lon"})}
+    second = {"v": ("time", [1.0], {"units": "K ", "coordinates": "lon  lat"})}
+    dataset = both_orders(project, position | first, position | second)
+    assert (dataset.v.units, set(dataset.coords)) == ("K", {"time", "lat", "lon"})
+
+
+def test_unwritten_last_rows_are_no_rows(project):
+    project.file("a.nc", [0, 1, NAN], v=[5, NAN, NAN], lat=("", 1.0))
+    project.file("b.nc", [2, NAN], v=[5.0, 6.0])
+    assert "b.nc for main+0: [time] Row 2 has no time stamp" in project.refusal()
+    assert_array_equal(project.open().v, [5, NAN])
+
+
+def test_a_wild_value_in_another_time_variable_is_named(project):
+    project.file("a.nc", [0, 1], seen=("time", [0, 1e20], {"units": HOURS}))
+    assert "In 'seen', row 2 is 1e+20" in project.refusal()
+
+
 def test_scalars_follow_time_and_only_shared_attributes_stay(project):
     first = {"lat": ("", 13.1, {"a": 1, "b": 1}), "attrs": {"site": "X", "serial": 1, "odd": NAN}}
     second = {"lat": ("", 48.2, {"a": 1, "b": 2}), "attrs": {"site": "X", "serial": 2, "odd": NAN}}
@@ -176,7 +205,8 @@ def test_stamps_off_the_cadence_name_the_row_and_a_remedy_that_works(project):
     [
         ([0, 24 * 365 * 200, 1], "Row 2 is stamped 2218"),
         ([0, 1, 24 * 365 * 4], "Row 3 is stamped 2022-12-31"),
-        ([0, NAN], "Row 2 has no time stamp"),
+        ([0, NAN, 1], "Row 2 has no time stamp"),
+        ([0, 1, -24 * 365 * 49], "Row 3 is stamped 1970"),
         ([0, 1e18], "row 2 is 1e+18"),
     ],
 )
@@ -210,6 +240,7 @@ def test_time_units(project, value, attrs):
     [
         {},
         {"units": "h"},
+        {"units": f"{HOURS} 0600"},
         {"units": "months since 2019-01-01"},
         {"units": f"{HOURS} CET"},
         {"units": HOURS, "calendar": "360_day"},

@@ -13,7 +13,10 @@ from planner.model.contents import Kind, Layout, Variable
 from planner.times import format_instant
 
 _NUMBERS: tuple[Kind, ...] = ("int16", "int32", "int64", "float32", "float64")
-_OTHER_SERIES = "If the file belongs to another series, list it under `exclude` or narrow reader.files."
+_OTHER_SERIES = (
+    "If the file belongs to another series, list it under `exclude` or narrow reader.files. To do without "
+    "a variable, list it under reader.drop in an instance with a higher build."
+)
 
 
 def merge(stored: Layout | None, new: Layout) -> Layout:
@@ -62,7 +65,7 @@ def _wider(one: Kind, other: Kind) -> Kind | None:
 
 
 def _units(variable: Variable) -> str:
-    units = str(variable.attrs.get("units", variable.attrs.get("source_units", ""))).strip()
+    units = variable.attrs.get("units", variable.attrs.get("source_units"))
     return f"units {units!r}" if units else "no units"
 
 

@@ -35,7 +35,7 @@ def plan_publication(
         return
     findings = caught_up(
         manifest.where_instance(wanted, "default"),
-        wanted,
+        registered.instances[wanted].instance,
         old=by_name[registered.default],
         new=by_name[wanted],
         refused=refused.get(wanted, 0),

@@ -27,6 +27,19 @@ def _is_timedelta(attrs: dict[str, Any]) -> bool:
     return str(attrs.get("dtype")).startswith("timedelta64")
 
 
+def tidy(attrs: dict[str, Any]) -> dict[str, Any]:
+    """Attributes that xarray acts on, as text in one spelling, so that files which mean the same agree."""
+    spelt: dict[str, str] = {key: " ".join(str(attrs[key]).split()) for key in ("units", "bounds") if key in attrs}
+    if "coordinates" in attrs:
+        spelt["coordinates"] = " ".join(sorted(set(str(attrs["coordinates"]).split())))
+    return attrs | spelt
+
+
+def _text_markers(attrs: dict[str, Any]) -> list[str]:
+    declared = [attrs[key] for key in ("_FillValue", "missing_value") if key in attrs]
+    return [str(_plain(each)) for markers in declared for each in np.ravel(markers)]
+
+
 def plain(attrs: dict[str, Any]) -> dict[str, Any]:
     """Attributes as JSON can hold them."""
     return {key: value if type(value) is str else _plain(value) for key, value in attrs.items()}
@@ -43,19 +56,22 @@ def _plain(value: Any) -> Any:
 
 
 def decode(name: str, dims: tuple[str, ...], raw: Values, attrs: dict[str, Any], *, stamps: bool) -> Array:
-    """With `stamps`, the values must be times. Any other variable stays numbers if they are not."""
-    kept = {key: value for key, value in attrs.items() if key not in _ENCODING}
+    """With `stamps`, the values must be times. Any other variable stays numbers if its units say none."""
+    kept = tidy({key: value for key, value in attrs.items() if key not in _ENCODING})
     numbers, missing = (raw, None) if raw.dtype.kind == "T" else _numbers(name, raw, attrs, kept)
     if missing is not None and is_time_like(attrs):
         try:
             instants = to_instants(
                 numbers, missing, str(attrs["units"]), str(attrs.get("calendar", "standard"))
             )
-        except ValueError as error:
+        except (ValueError, OverflowError) as error:
             if stamps:
                 remedy = (
                     "If the file's units or calendar are wrong, give the right ones in reader.time_units."
                 )
+                raise Refusal("time", f"In {name!r}, {error}.", remedy) from None
+            if isinstance(error, OverflowError):
+                remedy = "Declare that value as missing in the file, or list the variable under reader.drop."
                 raise Refusal("time", f"In {name!r}, {error}.", remedy) from None
         else:
             kept = {key: value for key, value in kept.items() if key not in ("units", "calendar", *_RANGES)}
@@ -63,9 +79,11 @@ def decode(name: str, dims: tuple[str, ...], raw: Values, attrs: dict[str, Any],
     if is_time_like(attrs):
         kept["source_units"] = kept.pop("units")  # xarray opens no dataset with time units it cannot decode.
     if missing is None:
+        for marker in _text_markers(attrs):
+            raw[raw == marker] = ""
         return Array(dims, "text", raw, plain(kept))
     kind, values = _fill(name, numbers, missing)
-    if str(attrs.get("units")) in _DURATIONS:
+    if kept.get("units") in _DURATIONS:
         # xarray leaves integers with such units unmasked, so an empty slot would read as -2^63.
         wide: Kind = "float32" if kind in ("int16", "float32") else "float64"
         kind, values = wide, widen(values, kind, wide)

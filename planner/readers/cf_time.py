@@ -12,7 +12,7 @@ _EPOCH_DAY = 2_440_588  # The Julian day number of 1970-01-01.
 
 
 def to_instants(numbers: Values, missing: NDArray[np.bool], units: str, calendar: str) -> Values:
-    """Raises ValueError with the cause when units, calendar or a value give no real time."""
+    """Raises ValueError for units or a calendar without real dates, OverflowError for a wild value."""
     if calendar.lower() not in _REAL_CALENDARS:
         raise ValueError(f"the calendar {calendar!r} has no real dates")
     try:
@@ -27,7 +27,7 @@ def to_instants(numbers: Values, missing: NDArray[np.bool], units: str, calendar
     if abs(origin) >= 2**63 or (stray := ~missing & ~(inside & (np.abs(wide) < 2.0**63))).any():
         index = int(stray.argmax()) if abs(origin) < 2**63 else 0
         row = np.unravel_index(index, numbers.shape)[0] + 1 if numbers.ndim else 1
-        raise ValueError(f"row {row} is {numbers.flat[index]} {units}, which is not between 1678 and 2261")
+        raise OverflowError(f"row {row} is {numbers.flat[index]} {units}, which is not between 1678 and 2261")
     present = np.where(missing, 0, wide if numbers.dtype.kind == "f" else numbers).reshape(-1)
     whole = np.floor(present) if numbers.dtype.kind == "f" else present
     fraction = np.rint((present - whole) * unit).astype("int64")

@@ -8,9 +8,9 @@ import numpy as np
 from planner.errors import Refusal, suggest
 from planner.model.contents import TIME
 from planner.model.instance import ReaderOptions
-from planner.readers.cf import decode, is_time_like, plain
+from planner.readers.cf import decode, is_time_like, plain, tidy
 from planner.readers.netcdf_file import RawVariable, load
-from planner.readers.records import Array, Records, first_difference
+from planner.readers.records import MISSING, Array, Records, first_difference
 
 type Variables = dict[str, RawVariable]
 
@@ -28,18 +28,23 @@ def read_netcdf(data: bytes, options: ReaderOptions) -> Records:
         for variable in variables.values()
         for name in (*variable.dims, *_names(variable, "coordinates"), *_names(variable, "bounds"))
     } - {clock, *_names(variables[clock], "bounds")}
-    rows = variables[clock].values.size
-    arrays = {}
+    decoded = {}
     for name, variable in variables.items():
         dims = tuple(TIME if dim == record_dim else dim for dim in variable.dims)
-        array = decode(name, dims, variable.values, variable.attrs, stamps=name == clock)
+        decoded[name] = decode(name, dims, variable.values, variable.attrs, stamps=name == clock)
+    if record_dim and (decoded[clock].values[-1:] == MISSING["instant"]).any():
+        decoded = _without_unwritten_rows(decoded)
+    rows = decoded[clock].values.size
+    arrays = {}
+    for name, array in decoded.items():
+        dims = array.dims
         if name in options.static and TIME in dims:
             array = _without_time(name, array)
         elif name not in options.static and (not dims or (record_dim is None and name not in coordinates)):
             values = np.broadcast_to(array.values, (rows, *array.values.shape))
             array = replace(array, dims=(TIME, *dims), values=values)
         arrays[TIME if name == clock else name] = array
-    return Records(arrays, plain(file.attrs))
+    return Records(arrays, plain(tidy(file.attrs)))
 
 
 def _names(variable: RawVariable, attribute: str) -> list[str]:
@@ -54,6 +59,8 @@ def _join_characters(variables: Variables) -> Variables:
         dims, values = variable.dims, variable.values
         if values.dtype.kind == "S":
             if dims and dims[-1] not in real_dims and values.shape[-1]:
+                unwritten = (values == np.asarray(variable.attrs.get("_FillValue", b""), "S1")).all(axis=-1)
+                values = np.where(unwritten[..., None], b"", values)
                 dims, values = dims[:-1], np.ascontiguousarray(values).view(f"S{values.shape[-1]}")[..., 0]
             text = np.strings.decode(
                 values, str(variable.attrs.get("_Encoding", "utf-8")), "backslashreplace"
@@ -116,6 +123,20 @@ def _require_time_is_free(variables: Variables, clock: str, record_dim: str | No
         if (name == TIME and name != clock) or dims not in ([], [record_dim]):
             found = f"{name!r} has a second time beside the stamps in {clock!r}."
             raise Refusal("time", found, "List the variable under reader.drop.")
+
+
+def _without_unwritten_rows(arrays: dict[str, Array]) -> dict[str, Array]:
+    """A logger that stops early leaves the last rows of a fixed dimension wholly blank."""
+    series = {name: array for name, array in arrays.items() if TIME in array.dims}
+    used = 0
+    for array in series.values():
+        present = (array.values == array.values) & (array.values != MISSING[array.kind])
+        others = tuple(axis for axis, dim in enumerate(array.dims) if dim != TIME)
+        used = max(used, int(np.flatnonzero(present.any(axis=others)).max(initial=-1)) + 1)
+    return arrays | {
+        name: replace(array, values=array.values.take(np.arange(used), array.dims.index(TIME)))
+        for name, array in series.items()
+    }
 
 
 def _without_time(name: str, array: Array) -> Array:

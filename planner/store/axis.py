@@ -13,7 +13,7 @@ _DEFAULT_TOLERANCE = SECOND // 1000
 _CHUNK_BYTES = 2**21
 _CHUNK_DAYS = 32
 _YEAR = 366 * DAY
-_REPAIR = "Repair the file's clock, or list the file under `exclude`."
+_REPAIR = "Replace the file with a sound copy, or list it under `exclude`."
 
 
 class DayBlocks(Struct, frozen=True):
@@ -63,7 +63,7 @@ class DayBlocks(Struct, frozen=True):
             raise self._off_cadence(stamps, error, stray)
         rows = np.flatnonzero(inside)
         if rows.size:
-            self._require_plausible(stamps, rows, now)
+            self._require_plausible(stamps, int(rows[stamps[rows].argmax()]), now)
         return rows, slots[rows]
 
     def _off_cadence(self, stamps: Values, error: Values, stray: Values) -> Refusal:
@@ -81,24 +81,24 @@ class DayBlocks(Struct, frozen=True):
             "new one with a higher build. Or list the file under `exclude`.",
         )
 
-    def _require_plausible(self, stamps: Values, rows: Values, now: int) -> None:
-        """One wild stamp would stretch the axis for good, and make the file overlap all that follow."""
-        order = rows[np.argsort(stamps[rows], kind="stable")]
-        first, last = int(stamps[order[0]]), int(stamps[order[-1]])
+    def _require_plausible(self, stamps: Values, latest: int, now: int) -> None:
+        """A wild stamp marks a damaged file. Stored, it would stretch the axis and overlap later files."""
 
-        def row(index: int) -> str:
-            return f"Row {order[index] + 1} is stamped {format_instant(int(stamps[order[index]]))}"
+        def stamped(row: int) -> str:
+            return f"Row {row + 1} is stamped {format_instant(int(stamps[row]))}"
 
+        last = int(stamps[latest])
         if self.end is None and last > now + _YEAR:
             remedy = f"{_REPAIR} If the time is meant, give the instance an `end`."
-            raise Refusal("time", f"{row(-1)}, more than a year from now.", remedy)
-        if last - first > _YEAR:
-            gaps = np.diff(stamps[order] // SECOND) * float(SECOND)
+            raise Refusal("time", f"{stamped(latest)}, more than a year from now.", remedy)
+        if (spread := int(stamps.max()) - int(stamps.min())) > _YEAR:
+            order = np.argsort(stamps, kind="stable")
+            gaps = np.diff(stamps[order].astype("float64"))
             widest = int(gaps.argmax())
-            if gaps[widest] > max(_YEAR, 10 * (last - first - gaps[widest]), 10 * self.cadence):
-                alone = widest + 1 if 2 * (widest + 1) >= order.size else widest
-                found = f"{row(alone)}, {gaps[widest] // DAY:,.0f} days from the file's other rows."
+            if gaps[widest] > max(_YEAR, 10 * (spread - gaps[widest]), 10 * self.cadence):
+                alone = order[widest + 1 if 2 * (widest + 1) >= order.size else widest]
+                found = f"{stamped(alone)}, {gaps[widest] // DAY:,.0f} days from the file's other rows."
                 raise Refusal("time", found, _REPAIR)
         if self.slot_of(last) >= MAX_SLOTS:
-            found = f"{row(-1)}, which is slot {self.slot_of(last):,}; the limit is {MAX_SLOTS:,}."
+            found = f"{stamped(latest)}, which is slot {self.slot_of(last):,}; the limit is {MAX_SLOTS:,}."
             raise Refusal("limit", found, "Split the record into collections, each with its own `start`.")
