@@ -205,6 +205,7 @@ def test_stamps_off_the_cadence_name_the_row_and_a_remedy_that_works(project):
     [
         ([0, 24 * 365 * 200, 1], "Row 2 is stamped 2218"),
         ([0, 1, 24 * 365 * 4], "Row 3 is stamped 2022-12-31"),
+        ([24 * 365 * 200], "more than ten years from now"),
         ([0, NAN, 1], "Row 2 has no time stamp"),
         ([0, 1, -24 * 365 * 49], "Row 3 is stamped 1970"),
         ([0, 1e18], "row 2 is 1e+18"),
@@ -315,6 +316,14 @@ def test_a_small_file_that_decodes_past_the_limit(project):
         file.createDimension("x", 10**9)
         file.createVariable("huge", "f8", ("time", "x"), chunksizes=(1, 1000))
     assert "[limit] The file decodes to 8,000,000,016 bytes" in project.refusal()
+
+
+def test_a_forecast_is_no_wild_stamp(project):
+    start = np.datetime64("now", "D") + np.timedelta64(1000, "D")
+    project.manifest(instance(start=str(start)))
+    write_netcdf(project.raw / "a.nc", {"time": ("time", [0.0], {"units": f"hours since {start}"})})
+    project.run("apply")
+    assert_array_equal(project.open().time, [start])
 
 
 def test_a_cadence_below_a_second(project):

@@ -29,7 +29,9 @@ def _is_timedelta(attrs: dict[str, Any]) -> bool:
 
 def tidy(attrs: dict[str, Any]) -> dict[str, Any]:
     """Attributes that xarray acts on, as text in one spelling, so that files which mean the same agree."""
-    spelt: dict[str, str] = {key: " ".join(str(attrs[key]).split()) for key in ("units", "bounds") if key in attrs}
+    spelt: dict[str, str] = {
+        key: " ".join(str(attrs[key]).split()) for key in ("units", "bounds") if key in attrs
+    }
     if "coordinates" in attrs:
         spelt["coordinates"] = " ".join(sorted(set(str(attrs["coordinates"]).split())))
     return attrs | spelt

@@ -88,9 +88,9 @@ class DayBlocks(Struct, frozen=True):
             return f"Row {row + 1} is stamped {format_instant(int(stamps[row]))}"
 
         last = int(stamps[latest])
-        if self.end is None and last > now + _YEAR:
+        if self.end is None and last > now + 10 * _YEAR:
             remedy = f"{_REPAIR} If the time is meant, give the instance an `end`."
-            raise Refusal("time", f"{stamped(latest)}, more than a year from now.", remedy)
+            raise Refusal("time", f"{stamped(latest)}, more than ten years from now.", remedy)
         if (spread := int(stamps.max()) - int(stamps.min())) > _YEAR:
             order = np.argsort(stamps, kind="stable")
             gaps = np.diff(stamps[order].astype("float64"))
