@@ -60,6 +60,22 @@ def test_workers_write_wide_data_in_batches_bounded_by_size(project):
     assert_array_equal(project.open().v, values)
 
 
+def test_workers_widen_stored_data(project):
+    values = np.random.default_rng(0).integers(0, 99, (50, 200_000)).astype("int16")
+    project.file("a.nc", range(50), v=("time x", values))
+    project.run("apply")
+    project.file("b.nc", [51], v=("time x", np.full((1, 200_000), 0.1)))
+    project.run("apply")
+    assert_array_equal(project.open().v, np.vstack([values, np.full((2, 200_000), [[np.nan], [0.1]])]))
+
+
+def test_workers_import_nothing_from_the_dataset_repository(project):
+    project.write("signal.py", "raise SystemExit('imported')")
+    project.file("a.nc", [0])
+    output, errors = project.spawn("apply").communicate()
+    assert "1 file written" in output, errors
+
+
 def test_a_crash_costs_only_its_task():
     signals = [signal.SIGCONT, signal.SIGKILL, *[signal.SIGCONT] * 8]
     with Workers(2) as workers:

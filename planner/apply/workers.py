@@ -22,6 +22,8 @@ class Workers:
 
     def __init__(self, count: int) -> None:
         self.count = count
+        # The server starts as `python -c`, which would import a signal.py from the working directory.
+        os.environ["PYTHONSAFEPATH"] = "1"
         self._context = multiprocessing.get_context("forkserver")
         self._context.set_forkserver_preload([_READER])
         self._pool: ProcessPoolExecutor | None = None

@@ -49,9 +49,13 @@ def write_rows(
     shares = groups(asyncio.run(shape_arrays()), lambda each: each[1], full=_TASK_BYTES, most=_TASK_CHUNKS)
     fork = session.fork()
     tasks = [Task(fork, base, axis, tuple(chunk for chunk, _ in share)) for share in shares]
-    # A worker's start on Icechunk takes longer than a task or two.
-    for result in distribute(tasks) if len(tasks) > 2 else [*map(write_chunks, tasks)][-1:]:
-        session.merge(result)
+    if len(tasks) > 2:
+        for result in distribute(tasks):
+            session.merge(result)
+    else:  # A worker's start on Icechunk takes longer than a task or two.
+        for task in tasks:
+            write_chunks(task)
+        session.merge(fork)
 
 
 def _chunks(
