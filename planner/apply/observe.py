@@ -47,16 +47,16 @@ def read_status(store: Store, manifests: Sequence[Manifest]) -> list[Status]:
     statuses = [Status(each.name, None, "registered") for each in collections.values() if not each.instances]
     for collection in collections.values():
         for name, record in collection.instances.items():
-            stored = totals(logs[record.object_id])
+            log = logs[record.object_id]
             status = Status(
                 collection.name,
                 name,
-                "missing" if record.status == "loaded" and not stored.files else record.status,
+                "missing" if record.is_lost(log) else record.status,
                 default=name == collection.default,
                 forever=record.instance.forever,
                 object_id=record.object_id,
                 repository=str(store.repository_path(record.object_id)),
-                stored=stored,
+                stored=totals(log),
             )
             statuses.append(status)
     for manifest in manifests:

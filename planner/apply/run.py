@@ -12,7 +12,7 @@ from planner.manifest.collection import Collection, Manifest
 from planner.manifest.project import Project
 from planner.manifest.settings import Settings
 from planner.model.contents import SourceFile
-from planner.model.logbook import Run, written
+from planner.model.logbook import Run
 from planner.plan.publication import plan_publication
 from planner.plan.registration import plan_registration
 from planner.plan.steps import Idle, Ingest, Plan, Step, evolve
@@ -118,7 +118,7 @@ class _Pass:
         for name, record in self.registry.collections[collection.id].instances.items():
             label, path = f"{manifest.name}@{name}", self.store.repository_path(record.object_id)
             log = self.logs[record.object_id]
-            if record.status == "loaded" and not written(log):
+            if record.is_lost(log):
                 found = f"{label} was loaded, but its data is gone from {path}."
                 remedy = "Restore that folder, or load the files again into an instance with a higher build."
                 yield Finding(manifest.where_instance(name), "drift", found, remedy)

@@ -12,6 +12,18 @@ LOG_GROUP = "_logbook"
 
 type Kind = Literal["int16", "int32", "int64", "float32", "float64", "instant", "text"]
 
+_NUMBERS: tuple[Kind, ...] = ("int16", "int32", "int64", "float32", "float64")
+
+
+def wider(one: Kind, other: Kind) -> Kind | None:
+    """The narrowest kind that holds the values of both exactly, if there is one."""
+    if one == other:
+        return one
+    if one not in _NUMBERS or other not in _NUMBERS:
+        return None
+    narrow, wide = sorted((one, other), key=_NUMBERS.index)
+    return "float64" if wide == "float32" and narrow != "int16" else wide
+
 
 class Variable(Struct, frozen=True):
     dims: tuple[str, ...]

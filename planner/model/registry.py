@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from planner.errors import PlannerError, suggest
 from planner.model.instance import Instance
+from planner.model.logbook import LogBook, written
 
 FORMAT_VERSION = 1
 
@@ -14,6 +15,10 @@ class RegisteredInstance(Struct, frozen=True):
     object_id: str
     instance: Instance
     status: Literal["registered", "loaded"] = "registered"
+
+    def is_lost(self, log: LogBook) -> bool:
+        """Whether the data that was once loaded is gone."""
+        return self.status == "loaded" and not written(log)
 
 
 class RegisteredCollection(Struct, frozen=True):

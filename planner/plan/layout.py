@@ -9,10 +9,9 @@ from copy import replace
 from typing import Any
 
 from planner.errors import Refusal
-from planner.model.contents import Kind, Layout, Variable
+from planner.model.contents import Layout, Variable, wider
 from planner.times import format_instant
 
-_NUMBERS: tuple[Kind, ...] = ("int16", "int32", "int64", "float32", "float64")
 _OTHER_SERIES = (
     "If the file belongs to another series, list it under `exclude` or narrow reader.files. To do without "
     "a variable, list it under reader.drop in an instance with a higher build."
@@ -43,7 +42,7 @@ def _merge_variable(name: str, old: Variable, new: Variable) -> Variable:
     transposable = old.values is None and len(set(old.dims)) == len(old.dims)
     if old.dims != new.dims and not (transposable and sorted(old.dims) == sorted(new.dims)):
         raise refuse("dimension", f"dimensions ({', '.join(new.dims)})", f"({', '.join(old.dims)})")
-    kind = _wider(old.kind, new.kind)
+    kind = wider(old.kind, new.kind)
     if kind is None:
         raise refuse("type", f"{new.kind} values", f"{old.kind} values")
     if _units(old) != _units(new):
@@ -53,15 +52,6 @@ def _merge_variable(name: str, old: Variable, new: Variable) -> Variable:
             if here != there:
                 raise refuse("static", f"{here} at position {index}" if new.dims else here, there)
     return replace(old, kind=kind, attrs=_shared(old.attrs, new.attrs))
-
-
-def _wider(one: Kind, other: Kind) -> Kind | None:
-    if one == other:
-        return one
-    if one not in _NUMBERS or other not in _NUMBERS:
-        return None
-    narrow, wide = sorted((one, other), key=_NUMBERS.index)
-    return "float64" if wide == "float32" and narrow != "int16" else wide
 
 
 def _units(variable: Variable) -> str:

@@ -9,7 +9,7 @@ from netCDF4 import default_fillvals
 from numpy.typing import NDArray
 
 from planner.errors import Refusal
-from planner.model.contents import Kind
+from planner.model.contents import Kind, wider
 from planner.readers.cf_time import to_instants
 from planner.readers.records import DTYPES, MISSING, Array, Values, widen
 
@@ -60,38 +60,44 @@ def _plain(value: Any) -> Any:
 def decode(name: str, dims: tuple[str, ...], raw: Values, attrs: dict[str, Any], *, stamps: bool) -> Array:
     """With `stamps`, the values must be times. Any other variable stays numbers if its units say none."""
     kept = tidy({key: value for key, value in attrs.items() if key not in _ENCODING})
-    numbers, missing = (raw, None) if raw.dtype.kind == "T" else _numbers(name, raw, attrs, kept)
-    if missing is not None and is_time_like(attrs):
-        try:
-            instants = to_instants(
-                numbers, missing, str(attrs["units"]), str(attrs.get("calendar", "standard"))
-            )
-        except (ValueError, OverflowError) as error:
-            if stamps:
-                remedy = (
-                    "If the file's units or calendar are wrong, give the right ones in reader.time_units."
-                )
-                raise Refusal("time", f"In {name!r}, {error}.", remedy) from None
-            if isinstance(error, OverflowError):
-                remedy = "Declare that value as missing in the file, or list the variable under reader.drop."
-                raise Refusal("time", f"In {name!r}, {error}.", remedy) from None
-        else:
-            kept = {key: value for key, value in kept.items() if key not in ("units", "calendar", *_RANGES)}
-            return Array(dims, "instant", instants, plain(kept))
-    if is_time_like(attrs):
-        kept["source_units"] = kept.pop("units")  # xarray opens no dataset with time units it cannot decode.
-    if missing is None:
+    if raw.dtype.kind == "T":
         for marker in _text_markers(attrs):
             raw[raw == marker] = ""
-        return Array(dims, "text", raw, plain(kept))
+        return Array(dims, "text", raw, _without_time_units(kept))
+    numbers, missing = _numbers(name, raw, attrs, kept)
+    if is_time_like(attrs) and (instants := _instants(name, numbers, missing, attrs, stamps)) is not None:
+        kept = {key: value for key, value in kept.items() if key not in ("units", "calendar", *_RANGES)}
+        return Array(dims, "instant", instants, plain(kept))
     kind, values = _fill(name, numbers, missing)
-    if kept.get("units") in _DURATIONS:
-        # xarray leaves integers with such units unmasked, so an empty slot would read as -2^63.
-        wide: Kind = "float32" if kind in ("int16", "float32") else "float64"
-        kind, values = wide, widen(values, kind, wide)
+    # xarray leaves integers with such units unmasked, so an empty slot would read as -2^63.
+    if kept.get("units") in _DURATIONS and (floats := wider(kind, "float32")):
+        kind, values = floats, widen(values, kind, floats)
         if _is_timedelta(attrs):
             kept["dtype"] = attrs["dtype"]
-    return Array(dims, kind, values, plain(kept))
+    return Array(dims, kind, values, _without_time_units(kept))
+
+
+def _instants(
+    name: str, numbers: Values, missing: NDArray[np.bool], attrs: dict[str, Any], stamps: bool
+) -> Values | None:
+    try:
+        return to_instants(numbers, missing, str(attrs["units"]), str(attrs.get("calendar", "standard")))
+    except (ValueError, OverflowError) as error:
+        if stamps:
+            remedy = "If the file's units or calendar are wrong, give the right ones in reader.time_units."
+        elif isinstance(error, OverflowError):
+            remedy = "Declare that value as missing in the file, or list the variable under reader.drop."
+        else:
+            return None
+        raise Refusal("time", f"In {name!r}, {error}.", remedy) from None
+
+
+def _without_time_units(attrs: dict[str, Any]) -> dict[str, Any]:
+    """Attributes for values that are not instants. xarray fails on time units that it cannot decode."""
+    kept = plain(attrs)
+    if is_time_like(kept):
+        kept["source_units"] = kept.pop("units")
+    return kept
 
 
 def _numbers(

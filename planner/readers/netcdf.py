@@ -23,11 +23,7 @@ def read_netcdf(data: bytes, options: ReaderOptions) -> Records:
     record_dim = next(iter(variables[clock].dims), None)
     _require_time_is_free(variables, clock, record_dim)
     # In a file of one instant, every variable but the coordinates is that instant's.
-    coordinates = {
-        name
-        for variable in variables.values()
-        for name in (*variable.dims, *_names(variable, "coordinates"), *_names(variable, "bounds"))
-    } - {clock, *_names(variables[clock], "bounds")}
+    momentary = variables.keys() - _coordinates(variables, clock) if record_dim is None else set()
     decoded = {}
     for name, variable in variables.items():
         dims = tuple(TIME if dim == record_dim else dim for dim in variable.dims)
@@ -40,11 +36,20 @@ def read_netcdf(data: bytes, options: ReaderOptions) -> Records:
         dims = array.dims
         if name in options.static and TIME in dims:
             array = _without_time(name, array)
-        elif name not in options.static and (not dims or (record_dim is None and name not in coordinates)):
+        elif name not in options.static and (not dims or name in momentary):
             values = np.broadcast_to(array.values, (rows, *array.values.shape))
             array = replace(array, dims=(TIME, *dims), values=values)
         arrays[TIME if name == clock else name] = array
     return Records(arrays, plain(tidy(file.attrs)))
+
+
+def _coordinates(variables: Variables, clock: str) -> set[str]:
+    """The names that describe dimensions other than time."""
+    return {
+        name
+        for variable in variables.values()
+        for name in (*variable.dims, *_names(variable, "coordinates"), *_names(variable, "bounds"))
+    } - {clock, *_names(variables[clock], "bounds")}
 
 
 def _names(variable: RawVariable, attribute: str) -> list[str]:
